@@ -77,11 +77,19 @@ static void open_session(bool logins)
     RETRY_WITH_ERROR(pt_session_add_snapshot_stream(session, &snapshots, &error));
 }
 
+/* With a handler the player confirms a freeze, so the command does not wait for it. */
+static void on_freeze(void *user, const pt_freeze *freeze)
+{
+    (void)user;
+    CHECK(!freeze || strcmp(freeze->reason, "a look") == 0);
+}
+
 static void connect_player(void)
 {
     pt_method method = {.id = METHOD, .direction = PT_TO_SESSION};
     pt_player_destroy(player);
     RETRY_WITH_ERROR(player = pt_player_connect(&player_config, &error));
+    pt_player_on_freeze(player, on_freeze, NULL);
     RETRY_WITH_ERROR(pt_player_add_method(player, &method, &error));
     RETRY_WITH_ERROR(pt_player_add_input_stream(player, INPUTS, &error));
     RETRY_WITH_ERROR(pt_player_add_snapshot_stream(player, SNAPSHOTS, 100, &error));
@@ -200,12 +208,22 @@ static void freeze(void)
     console_close();
 }
 
-/* A failed attach can leave the agent with some types, so the second try has a new agent. */
+static void note_warning(void *user, pt_log_level level, const char *line)
+{
+    (void)user;
+    if (level <= PT_LOG_WARN)
+        snprintf(error.text, sizeof error.text, "%s", line);
+}
+
+/* A failed attach can leave the agent with some types, so the second try has a new agent. So too
+ * after a warning: the agent may have failed to enrol the user, whose console is needed. */
 static bool attach_agent(void)
 {
     pt_agent_destroy(agent);
-    agent = pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0"}, &error);
-    return agent && pt_session_attach_agent(session, agent, &error);
+    error.text[0] = '\0';
+    agent =
+        pt_agent_create(&(pt_agent_config){.admin = "127.0.0.1:0", .log = note_warning}, &error);
+    return agent && !*error.text && pt_session_attach_agent(session, agent, &error);
 }
 
 void scenario_session(void)
