@@ -36,7 +36,7 @@ def median_round(work, rounds, against, unit, most):
 
 
 def bench_program(name):
-    return str(BUILD / "tests" / "bench" / name)
+    return str(BUILD / "tests" / "bench" / "programs" / name)
 
 
 def percentile(samples, percent):
