@@ -137,7 +137,8 @@ static void begin_moment(pt_agent *agent, history_console *self)
     self->stalled = false;
     if (self->needs_welcome)
         welcome(agent, self);
-    settings_read_variables(agent);
+    if (!agent->closing) /* the game may have freed its variables by then */
+        settings_read_variables(agent);
     allow_passes(agent, self);
     send_status(agent, self);
 }

@@ -309,6 +309,19 @@ TEST(many_changes_are_thinned_and_the_moments_say_so)
     assert_int_equal(time_shown(head.state), elapsed_s);
 }
 
+TEST(the_last_moment_reads_no_variable_of_the_game)
+{
+    int lives = 3;
+    start(0, 0);
+    require(pt_agent_add_setting(
+        agent, &(pt_setting){.field = {"lives", PT_INT}, .variable = &lives}, NULL));
+    play(1);
+    lives = -1; /* as if it had been freed */
+    pt_agent_destroy(agent);
+    agent = NULL;
+    assert_int_equal(at(INT64_MAX)->settings[0].value.as.integer, 3);
+}
+
 static int set_up(void **state)
 {
     (void)state;
@@ -350,6 +363,7 @@ int main(void)
                                        CASE(files_that_are_removed_are_begun_again),
                                        CASE(steps_of_the_clock_lose_nothing),
                                        CASE(a_burst_of_events_between_moments_is_kept),
+                                       CASE(the_last_moment_reads_no_variable_of_the_game),
                                        CASE(many_changes_are_thinned_and_the_moments_say_so)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
