@@ -117,6 +117,8 @@ static void collect_reading(pt_agent *agent)
     buffer_free(&answer);
     if (to)
         fail_transfer(agent, to, self->reading.error.text);
+    else if (transfer->stage == TRANSFER_READING) /* later, this would cancel the next reading */
+        end_transfer(self, self->reading_for);
 }
 
 /* Live data may keep a slow link full for ever, so one piece a second goes even then. */
