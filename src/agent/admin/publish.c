@@ -237,6 +237,32 @@ static void serve_history(publisher *out)
     flush_frame(out);
 }
 
+static void owe_history(console *to, uint64_t bytes)
+{
+    to->history_owed = MIN(to->history_owed + bytes, HISTORY_WINDOW);
+}
+
+static void serve_owed_history(publisher *out)
+{
+    console *to = out->to;
+    while (to->history_owed >= FRAME_TARGET && has_room(out)) {
+        bool sent = history_requests_write(to, &out->frame, FRAME_TARGET);
+        to->history_owed = sent ? to->history_owed - FRAME_TARGET : 0;
+        flush_frame(out);
+    }
+}
+
+/* Live traffic may keep a link full for ever, so history gets a third of a link that is behind. */
+static bool serve_sharing(publisher *out)
+{
+    serve_owed_history(out);
+    uint64_t before = out->to->sent_bytes;
+    bool up_to_date = serve(out);
+    if (!up_to_date)
+        owe_history(out->to, (out->to->sent_bytes - before) / 2);
+    return up_to_date;
+}
+
 void publish(pt_agent *agent)
 {
     publisher out = {.agent = agent, .bytes_left = UPDATE_BYTES, .slots_left = UPDATE_SLOTS};
@@ -246,11 +272,13 @@ void publish(pt_agent *agent)
     agent->first_served++;
     for (size_t i = 0; i < agent->console_count; i++) {
         out.to = agent->consoles[(agent->first_served + i) % agent->console_count];
-        if (out.to->bit && agent->now_ms >= out.to->held_until_ms && serve(&out))
+        if (out.to->bit && agent->now_ms >= out.to->held_until_ms && serve_sharing(&out))
             up_to_date[count++] = out.to;
     }
     for (size_t i = 0; i < count; i++) { /* history goes behind every console's live traffic */
         out.to = up_to_date[i];
+        if (!out.bytes_left) /* other consoles have used up the update */
+            owe_history(out.to, FRAME_TARGET);
         serve_history(&out);
     }
 }

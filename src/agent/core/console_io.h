@@ -47,6 +47,7 @@ typedef struct console {
     pt_id packet_peer;
     visible_rows visible_peers, visible_records;
     struct history_request *history_requests; /* ADMIN_MAX_FETCHES slots; NULL until it asks */
+    uint64_t history_owed;                    /* bytes of it that may go ahead of the tables */
 } console;
 
 #define console_key(client) ((client)->secure.session.remote_key)

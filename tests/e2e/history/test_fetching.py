@@ -8,10 +8,11 @@ import zlib
 
 import cbor2
 
-from adminlink import (CLOSE_PROTOCOL, PEER, STATUS, SYNCED, T_PEERS, WELCOME, Console,
+from adminlink import (CLOSE_PROTOCOL, PEER, STATUS, SYNCED, T_PEERS, T_RECORDS, WELCOME, Console,
                        FakeSession, decode_all, key_of)
 from badlink import BadLink
 from harness import User, free_port, wait_for
+from scripted import ScriptedGame
 
 FETCH, CANCEL, PIECE = 80, 81, 32
 END_OF_TIME = 2**62
@@ -132,6 +133,22 @@ def test_a_fetch_outlasts_a_restart_and_a_gap_is_named(user):
     in_gap = user.run("peers", "--at", "30m", "--json")
     assert "this is how it was before" in in_gap.stderr
     assert json.loads(in_gap.stdout)[0]["rtt_ms"] == 199
+
+
+def test_history_gets_a_share_of_a_link_that_live_traffic_fills(user):
+    write_past(user, int(time.time() - 3600) * 1000, 60)
+    game = ScriptedGame(user, "local-test")
+    game.do("history 0", "churn 5000")
+    with BadLink(game.admin, delay=0.01) as link:
+        console = Console(link.address, key_of(user)).attach(T_RECORDS)
+        console.send([FETCH, {0: 1, 3: int(time.time() - 60) * 1000}])
+        deadline, parts = time.monotonic() + 30, []
+        while not parts or 5 not in parts[-1][1]:
+            assert time.monotonic() < deadline
+            kind, fields = console.read()
+            parts += [(console.received, fields)] * (kind == PIECE)
+    size = parts[0][1][2]
+    assert size > 40000 and parts[-1][0] - parts[0][0] < 6 * size
 
 
 def test_a_cancel_frees_its_place_and_a_fifth_request_closes_the_link(user):
