@@ -13,7 +13,6 @@ typedef struct view_state {
     span *spans; /* the width of each column */
     size_t column_count;
     sort_order order;
-    bool column_cursor_shown; /* from the first move sideways */
     size_t column_cursor;
     size_t first_column;    /* in a table that scrolls sideways, the first after the fixed one */
     stored_layout *layouts; /* see view_layout.h */
@@ -29,9 +28,10 @@ typedef struct view_state {
     bool filter_changed, sorting;
     bool counts_types; /* in `list.tally`, which also keeps the list to the layout's type */
 
-    bool selection_lost; /* the selected row is no longer listed; `cursor` is where it was */
-    pt_id selected;      /* 0 until there is a row to select */
-    size_t cursor, top;  /* the positions of the selected row and of the first visible one */
+    bool column_cursor_shown; /* from the first move sideways */
+    bool selection_lost;      /* the selected row is no longer listed; `cursor` is where it was */
+    pt_id selected;           /* 0 until there is a row to select */
+    size_t cursor, top;       /* the positions of the selected row and of the first visible one */
 
     void *own; /* state that only this view knows, zeroed at first: see view.own_size */
 } view_state;
