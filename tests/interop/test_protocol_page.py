@@ -1,13 +1,14 @@
-"""docs/spec/protocol.md numbers everything as src/wire/admin.h does."""
+"""The admin protocol's pages number everything as src/wire/admin.h does."""
 import re
 
 from harness import ROOT
 
 PAGE = (ROOT / "docs/spec/protocol.md").read_text()
+HISTORY_PAGE = (ROOT / "docs/spec/history-protocol.md").read_text()
 HEADER = re.sub(r"/\*.*?\*/", "", (ROOT / "src/wire/admin.h").read_text(), flags=re.S)
-MESSAGES = re.findall(r"^\| (\d+) \| ([A-Z]+) \| (.*)", PAGE, re.M)
+MESSAGES = re.findall(r"^\| (\d+) \| ([A-Z_]+) \| (.*)", PAGE + HISTORY_PAGE, re.M)
 SHARED_KEYS = {"GONE": "ROWS", "RESET": "ROWS", "SYNCED": "ROWS", "ENTRY": "ROWS",
-               "PROGRESS": "RESULT", "WARNING": "RESULT", "RECALL": "RUN"}
+               "PROGRESS": "RESULT", "WARNING": "RESULT", "RECALL": "RUN", "CANCEL": "FETCH"}
 
 
 def numbered(bodies):
