@@ -23,6 +23,8 @@ typedef struct report_transfer {
     buffer answer;
     size_t sent;
     uint64_t sent_ms;
+    uint64_t link_bytes; /* all that the console had been sent at the last update */
+    uint64_t owed;       /* bytes that may go although the link is full */
 } report_transfer;
 
 typedef struct report_store {

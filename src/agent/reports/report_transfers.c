@@ -121,16 +121,20 @@ static void collect_reading(pt_agent *agent)
         end_transfer(self, self->reading_for);
 }
 
-/* Live data may keep a slow link full for ever, so one piece a second goes even then. */
+/* Live data may keep a slow link full for ever, so a report gets a third of it even then, and at
+ * least one piece a second. */
 static bool has_room(const pt_agent *agent, const console *to, const report_transfer *transfer)
 {
-    bool overdue = !transfer->sent || agent->now_ms - transfer->sent_ms >= ADMIN_HEARTBEAT_MS;
+    bool overdue = !transfer->sent || transfer->owed >= PIECE_BYTES ||
+                   agent->now_ms - transfer->sent_ms >= ADMIN_HEARTBEAT_MS;
     return !to->broken && console_in_flight(to) < (overdue ? 2 * ADMIN_WINDOW : REPORT_WINDOW);
 }
 
 static void send_pieces(pt_agent *agent, console *to, size_t *bytes_left)
 {
     report_transfer *transfer = &agent->reports->transfers[number_of(to)];
+    uint64_t live_bytes = transfer->sent ? to->sent_bytes - transfer->link_bytes : 0;
+    transfer->owed = MIN(transfer->owed + live_bytes / 2, REPORT_WINDOW);
     while (transfer->sent < transfer->answer.size && *bytes_left >= PIECE_BYTES &&
            has_room(agent, to, transfer)) {
         size_t size = MIN(transfer->answer.size - transfer->sent, (size_t)PIECE_BYTES);
@@ -142,8 +146,10 @@ static void send_pieces(pt_agent *agent, console *to, size_t *bytes_left)
         console_send(to, &frame);
         transfer->sent += size;
         transfer->sent_ms = agent->now_ms;
+        transfer->owed -= MIN(transfer->owed, size);
         *bytes_left -= size;
     }
+    transfer->link_bytes = to->sent_bytes;
     if (transfer->sent == transfer->answer.size)
         end_transfer(agent->reports, number_of(to));
 }

@@ -5,9 +5,11 @@ import json
 import os
 import re
 
-from adminlink import Closed, Console, FakeSession, key_of
+from adminlink import T_RECORDS, Closed, Console, FakeSession, key_of
+from badlink import BadLink
 from desync_reports import difference, write_report
 from harness import free_port, wait_for
+from scripted import ScriptedGame
 
 GET_REPORT, REPORT = 88, 40
 
@@ -104,6 +106,21 @@ def test_a_large_report_leaves_room_for_live_data_and_a_long_list_is_cut(user):
     assert console.expect(REPORT)[1] > 800000
     console.run("set", "auto_resync", "on")
     assert console.received < 100000
+
+
+def test_a_report_gets_a_share_of_a_link_that_live_data_fills(user):
+    folder = user.home / "reports"
+    large = write_report(folder, 1, roster=[{"id": peer, "name": "x" * 200} for peer in range(300)])
+    game = ScriptedGame(user, "local-test")
+    game.do(f"reports {folder}", "churn 5000")
+    with BadLink(game.admin, delay=0.01) as link:
+        console = Console(link.address, key_of(user)).attach(T_RECORDS)
+        console.send([GET_REPORT, {0: 1, 1: large}])
+        first = console.expect(REPORT)
+        began, size = console.received, len(first[2])
+        while size < first[1]:
+            size += len(console.expect(REPORT)[2])
+            assert console.received - began < 6 * first[1]
 
 
 def test_sessions_without_reports_answer_at_once(user):
