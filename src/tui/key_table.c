@@ -110,7 +110,7 @@ const key_action key_actions[] = {
      .hint = "Filter", .when = HINT_IN_TABLE, .run = prompt_open_filter},
     {.name = "command", .keys = ":", .help = "Type a command; Tab completes, Up recalls",
      .hint = "Command", .run = open_command_line},
-    {.name = "pause", .keys = "Space", .help = "Freeze every view, or resume; play a replay",
+    {.name = "pause", .keys = "Space", .help = "Pause every view, or resume; play a replay",
      .hint = "Pause", .when = HINT_CAN_PAUSE, .run = playback_toggle},
     {.name = "sort_previous", .keys = "<", .help = "Sort by the column to the left / right",
      .run_by = step_sort, .step = -1},

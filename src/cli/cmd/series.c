@@ -12,6 +12,7 @@
 #include "cli/output/output.h"
 #include "cli/output/series_rows.h"
 #include "console/commands/peer_match.h"
+#include "console/text/thinning.h"
 #include "console/text/time_spec.h"
 #include "fetch/narrow.h"
 #include "os/caseless.h"
@@ -30,7 +31,7 @@ typedef struct series {
     series_rows rows;
     bool hide_addresses;
     uint64_t incarnation; /* at the last row */
-    bool warned_of_namesakes;
+    bool warned_of_namesakes, warned_of_thinning;
 } series;
 
 static const option series_flags[] = {
@@ -158,6 +159,20 @@ static void warn_of_restart(series *self, const playhead *place)
     self->incarnation = place->state->incarnation;
 }
 
+static void warn_of_thinning(series *self, const playhead *place)
+{
+    const char *rule = thinning_rule(place->state, self->wanted.query.tables);
+    if (!rule || self->warned_of_thinning)
+        return;
+    buffer time = {0};
+    time_spec_format(&time, place->at_ms);
+    fflush(stdout);
+    notify("at %s the history has %s, so a row may repeat an older value", buffer_text(&time),
+           rule);
+    buffer_free(&time);
+    self->warned_of_thinning = true;
+}
+
 static exit_status print_row(series *self, const playhead *place, const void *row)
 {
     cell_source at = {.session = place->state, .row = row, .hide_addresses = self->hide_addresses};
@@ -165,6 +180,7 @@ static exit_status print_row(series *self, const playhead *place, const void *ro
     if (self->rows.count == 0 && !check_fields(self, &at, &error))
         return report_error(STATUS_USAGE, &error);
     warn_of_restart(self, place);
+    warn_of_thinning(self, place);
     series_rows_print(&self->rows, place->at_ms, &at);
     return STATUS_DONE;
 }

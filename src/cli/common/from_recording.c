@@ -4,6 +4,7 @@
 
 #include "app/xalloc.h"
 #include "cli/output/output.h"
+#include "console/text/thinning.h"
 #include "console/text/time_spec.h"
 
 const option recording_flags[] = {
@@ -28,6 +29,9 @@ static void warn_if_incomplete(const from_recording *self, unsigned tables)
     notify_if_any(&text);
     if ((self->place.state->synced & tables) != tables)
         notify("at that time the session's tables were still arriving, so rows may be missing");
+    const char *rule = thinning_rule(self->place.state, tables);
+    if (rule)
+        notify("at that time the history has %s, so rows may be older, or missing", rule);
 }
 
 exit_status from_recording_open(from_recording *self, const invocation *call, unsigned tables)

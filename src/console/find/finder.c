@@ -10,6 +10,7 @@ static void stop(finder *self, find_stage stage)
 {
     self->stage = stage;
     self->gaps_ms += self->reader.lacking_ms;
+    self->thinned = self->reader.thinned;
     history_fetch_close(self->fetch);
     self->fetch = NULL;
     history_drop(&self->piece, self->piece.count);
@@ -180,6 +181,8 @@ void finder_describe_span(const finder *self, buffer *out)
         format_duration(out, (uint64_t)self->gaps_ms);
         buffer_puts(out, " of it");
     }
+    if (self->thinned)
+        buffer_puts(out, ", where the history is thinned and can lack brief values");
 }
 
 void finder_free(finder *self)

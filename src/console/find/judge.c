@@ -8,6 +8,7 @@
 #include "console/filter/sorted_rows.h"
 #include "console/filter/subject.h"
 #include "console/text/format.h"
+#include "console/text/thinning.h"
 
 typedef struct held_row {
     id_entry entry;
@@ -302,6 +303,7 @@ void judge_moment(scan *self, int64_t next_ms)
         return;
     }
     self->complete_ms = self->moment_ms;
+    self->thinned |= is_searched(self, self->moment_ms) && thinning_rule(self->state, needed);
     if (self->query->rows == ROWS_PEERS)
         judge_peers(self);
     if (!self->has_begun && is_searched(self, self->moment_ms)) {

@@ -14,6 +14,7 @@ typedef struct scan {
 
     int64_t moment_ms;  /* the one being read; 0 before the first */
     int64_t lacking_ms; /* for how long the rows that it needs were incomplete */
+    bool thinned;       /* they were stored less often than once a second, at some time */
     bool unreadable;    /* a block could not be loaded */
 
     session_mirror *state;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "console/text/diagnosis.h"
+#include "console/text/thinning.h"
 #include "console/text/time_spec.h"
 #include "tui/chrome/timeline.h"
 #include "tui/state/display.h"
@@ -59,16 +60,27 @@ static void draw_diagnosis(const dashboard *self, area *rest)
         draw_banner(rest, TONE_BAD, text_printf("THE TROUBLE IS AT THE HOST: %s", why.text).text);
 }
 
-/* The session's history is coarser than the dashboard's own. */
+static const char *shown_thinning(const dashboard *self)
+{
+    return thinning_rule(self->past, TABLE_BIT(TABLE_PEERS) | TABLE_BIT(TABLE_RECORDS));
+}
+
+/* The session's history is coarser than the dashboard's own. That is not worth a second line, which
+ * would move the timeline and the view as the user steps between the two. */
 static void describe_source(const dashboard *self, buffer *text, int width)
 {
-    const char *wording = " The session stored a moment each second.";
+    static const char *const wordings[] = {" The session stored a moment each second.",
+                                           " Stored each second."};
     const joined_segment *shown =
         joined_segment_at(&self->playback.past->moments.held, playback_moment_ms(self));
-    if (shown && shown->fetched)
-        buffer_puts(text, (int)(text->size + strlen(wording)) + 2 <= width
-                              ? wording
-                              : " Stored each second.");
+    if (!shown || !shown->fetched || shown_thinning(self))
+        return;
+    for (size_t i = 0; i < COUNT(wordings); i++) {
+        if ((int)(text->size + strlen(wordings[i])) + 2 <= width) {
+            buffer_puts(text, wordings[i]);
+            return;
+        }
+    }
 }
 
 static void draw_playback(dashboard *self, area *rest)
@@ -100,7 +112,7 @@ static void draw_playback(dashboard *self, area *rest)
 /* A narrow header could drop this fact, and the rows would seem to be as of the shown time. */
 static void draw_thinning(const dashboard *self, area *rest)
 {
-    const char *rule = display_find_text(&self->past->status.facts, "history");
+    const char *rule = shown_thinning(self);
     if (rule)
         draw_banner(rest, TONE_WARNING,
                     text_printf("THINNED: here the history has %s.", rule).text);

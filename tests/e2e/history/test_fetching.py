@@ -174,3 +174,21 @@ def test_an_older_session_is_not_asked(user):
     session.accept()
     session.finish_sync()
     assert command.wait() == 1 and "from an older release" in command.stderr
+
+
+def test_values_from_a_thinned_history_come_with_a_warning(user):
+    game = ScriptedGame(user)
+    game.do("history 0", "peer Mika", "records 4500")
+    wait_for(lambda: len(user.json("records", "--at", "0s")) == 4500)
+
+    def thinned_moment():
+        game.do("churn 4500")
+        then = user.json("series", "Mika", "rtt")[-1]["time"]
+        return "records every" in user.run("status", "--at", then).stdout and then
+
+    then = wait_for(thinned_moment)
+    assert "so rows may be older" in user.run("records", "--at", then).stderr
+    first = user.json("records", "--at", then)[0]["id"]
+    assert user.run("series", f"record:{first}", "hp").stderr.count("an older value") == 1
+    assert "is thinned" in user.run("find", "hp=-1").stderr
+    assert user.run("series", "Mika", "rtt").stderr == ""
