@@ -35,7 +35,8 @@ def exporter(user):
     served = Exporter(user)
     stopped.process.stop()
     manual = (ROOT / "docs/reference/metrics.md").read_text()
-    documented = set(re.findall(r"^\| `peertop_(\w+)`", manual, re.M))
+    documented = {name.replace("BY", by) for by in ("type", "field", "kind")
+                  for name in re.findall(r"^\| `peertop_(\w+)`", manual, re.M)}
     wait_for(lambda: {key[0] for key in served.scrape()} == documented,
              lambda: documented ^ {key[0] for key in served.scrape()})
     return served

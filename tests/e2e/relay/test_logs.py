@@ -174,7 +174,8 @@ def test_a_bot_plays_on_when_its_output_is_stalled_or_closed(user, closed):
     with subprocess.Popen([PEERTOP, "bot", "--connect", relay.address, "--name", "Ana"],
                           env=user.env, stdout=writer, stderr=subprocess.PIPE, text=True) as bot:
         try:
-            wait_for(lambda: (user.peer("Ana") or {}).get("sync") == "ok")
+            wait_for(lambda: any(event["kind"] == "room" for event in user.events()))
+            wait_for(lambda: user.peer("Ana")["sync"] == "ok")
             user.run("resync", "Ana")
             bot.terminate()
             assert bot.wait(30) == 1 and "lines were lost" in bot.stderr.read()
