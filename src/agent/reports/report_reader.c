@@ -196,7 +196,7 @@ static json_t *find_by_id(scan *self)
     else if (matches == 1 && !report)
         error_prefix(&job->error, "the desync report %s ", found.id);
     else
-        error_set(&job->error, "there is no desync report \"%s\"; it may have been deleted",
+        error_set(&job->error, "there is no desync report \"%s\"; \"reports\" lists their ids",
                   job->query.id);
     json_decref(report);
     return NULL;

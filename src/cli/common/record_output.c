@@ -1,12 +1,27 @@
 #include "cli/common/record_output.h"
 
+#include <string.h>
+
 #include "app/xalloc.h"
 #include "os/clock.h"
 #include "os/fs.h"
+#include "os/path.h"
+#include "storage/local_sessions.h"
 
 static bool is_ring(const record_output *self)
 {
     return self->limits.bytes > 0;
+}
+
+/* The recorder's limits would remove that session's files. */
+static bool is_history_of_running_session(const char *path)
+{
+    char *real = os_path_resolve(path);
+    char *parent = real ? xcheck(os_path_parent(real)) : NULL;
+    bool is_history = real && strcmp(os_path_name(real), "history") == 0 && local_is_locked(parent);
+    free(parent);
+    free(real);
+    return is_history;
 }
 
 bool record_output_check(const record_output *self, pt_error *error)
@@ -18,6 +33,9 @@ bool record_output_check(const record_output *self, pt_error *error)
                     "--force does not go with --keep: the folder's recordings are continued");
     if (os_regular_file_size(self->path, &(uint64_t){0}))
         return fail(error, "%s is a file; --keep and --keep-mib need a folder", self->path);
+    if (is_history_of_running_session(self->path))
+        return fail(error, "%s is a running session's own history; choose another folder",
+                    self->path);
     return true;
 }
 

@@ -37,6 +37,14 @@ def test_mistakes_are_named_before_connecting(user):
     assert not (user.home / "ring").exists()
 
 
+def test_a_running_sessions_own_history_is_refused(user):
+    user.relay("--session", "friday")
+    folder = user.home / ".local/state/peertop/friday/history"
+    wait_for(folder.exists)
+    refused = user.run("record", folder, "--keep", "1m", "--seconds", 1, status=2)
+    assert "a running session's own history" in refused.stderr
+
+
 def test_the_shipped_unit_records_to_a_ring(user):
     ScriptedGame(user)
     unit = (ROOT / "contrib/systemd/peertop-record@.service").read_text()
