@@ -67,6 +67,7 @@ def test_it_watches_a_running_server_and_refuses_every_command(host):
     tap.wait_output("was already connected")
     host.player("127.0.0.1", "Mika").tell(pack(TEXT, "good game").hex())
     tap.wait_output("good game")
+    wait_for(lambda: "good game" in host.run(PEERTOP, "events", "--at", "end").stdout)
     status = host.ask("status")
     assert (status["session"], status["facts"]["tap"]) == ("tap", "watch-only")
     for command in (("kick", "Mika"), ("ban", "Mika", "1h"), ("run", "say", "hello")):

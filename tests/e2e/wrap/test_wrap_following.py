@@ -37,6 +37,13 @@ def test_however_the_server_uses_its_socket(user, options):
         check_roster_chat_and_kick(user, server, link)
 
 
+def test_it_keeps_a_history(user):
+    with Wrapped(user) as server:
+        server.join("Mika")
+        wait_for(lambda: "Mika" in user.run("peers", "--at", "end", status=None).stdout)
+        assert list(user.home.glob(".local/state/peertop/*/history/*.rec"))
+
+
 @pytest.mark.parametrize("compress, options", [("range", "range=1"), ("crc32", "checksum=crc32"),
                                                (True, "range=1 checksum=crc32")])
 def test_compression_and_checksum_are_recognised(user, compress, options):
