@@ -1,7 +1,7 @@
 """The Traffic view."""
 import json
 
-from harness import ROOT, wait_for
+from harness import ROOT
 
 
 def test_types_open_and_groupings_switch(user, party, dashboard):
@@ -9,10 +9,11 @@ def test_types_open_and_groupings_switch(user, party, dashboard):
     screen.press("8")
     screen.wait(r"\[8 Traffic\].*\n by \[type\] field  peer  kind")
     screen.wait(r"^> - \w+ .*%  ?#(.*\n)+ +position( +[\d.]+ k?B){2} +[\d.]+% ")
+    screen.wait(r"total out +[\d.]+ k?B/s +in +[\d.]+ k?B/s")  # unknown until a link is measured
     screen.press("Space")
     screen.wait("PAUSED")
     screen.command(f"export {user.home}/traffic.json")
-    wait_for((user.home / "traffic.json").exists)
+    screen.wait("Exported")
     screen.press("Enter")
     screen.wait_gone("position")
     screen.wait(r"^> \+ \w+ (.*\n)+ +headers and the rest")
