@@ -117,17 +117,17 @@ static bool fits_with(conflict_search *search, const constraint *added, const co
 }
 
 /* `assumed` lists the terms that this branch of the search has fixed so far. */
-static bool satisfy(conflict_search *self, const constraint *todo, const constraint *assumed)
+static bool satisfy(conflict_search *self, const constraint *pending, const constraint *assumed)
 {
-    if (!todo || ++self->steps > MAX_STEPS)
+    if (!pending || ++self->steps > MAX_STEPS)
         return true;
-    const node *part = todo->part;
+    const node *part = pending->part;
     if (part->kind == NODE_TERM) {
-        constraint added = {.part = part, .holds = todo->holds, .next = assumed};
-        return fits_with(self, &added, assumed) && satisfy(self, todo->next, &added);
+        constraint added = {.part = part, .holds = pending->holds, .next = assumed};
+        return fits_with(self, &added, assumed) && satisfy(self, pending->next, &added);
     }
-    constraint child = {.holds = todo->holds != (part->kind == NODE_NOT), .next = todo->next};
-    if (part->kind == NODE_NOT || (part->kind == NODE_ANY) == todo->holds) {
+    constraint child = {.holds = pending->holds != (part->kind == NODE_NOT), .next = pending->next};
+    if (part->kind == NODE_NOT || (part->kind == NODE_ANY) == pending->holds) {
         for (size_t i = 0; i < part->count; i++) {
             child.part = &part->children[i];
             if (satisfy(self, &child, assumed))
@@ -135,9 +135,9 @@ static bool satisfy(conflict_search *self, const constraint *todo, const constra
         }
         return false;
     }
-    if (todo->from == part->count)
-        return satisfy(self, todo->next, assumed);
-    constraint rest = *todo;
+    if (pending->from == part->count)
+        return satisfy(self, pending->next, assumed);
+    constraint rest = *pending;
     child.part = &part->children[rest.from++];
     child.next = &rest;
     return satisfy(self, &child, assumed);
