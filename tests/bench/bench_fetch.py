@@ -8,11 +8,11 @@ import subprocess
 import time
 
 from adminlink import RECORD, STATUS, key_of
-from badlink import BadLink
 from bench_dashboard import Window, is_synced
 from bench_sync import EVERYTHING, ROUND_TRIP_MS, Syncing
 from crowd import Crowd
 from harness import PEERTOP
+from link_process import link_process
 from measure import Row, against_limit, bench_program, median_round, percentile
 
 FETCH, PIECE = 80, 32
@@ -27,8 +27,7 @@ def uptime_shown(window):
 def moments(user, admin, minutes, size, round_trip_ms):
     """Times `:goto` in a dashboard, from Enter until the header shows that moment."""
     chance, took = random.Random(round_trip_ms), []
-    with BadLink(admin, delay=round_trip_ms / 2000) as link, \
-            Window(user, [PEERTOP, link.address]) as window:
+    with link_process(admin, round_trip_ms) as address, Window(user, [PEERTOP, address]) as window:
         window.wait(is_synced)
         os.write(window.file, b":goto start\r")
         window.wait(lambda text: "paused" in text and "Fetching" not in text)
@@ -72,10 +71,10 @@ def kicks(user, crowd):
     """Takes turns between an idle link, a sync and a fetch, so that all meet the same load."""
     answers = {STATUS: [], RECORD: [], PIECE: []}
     peers = itertools.count(1)
-    with BadLink(crowd.admin, delay=ROUND_TRIP_MS / 2000) as link:
+    with link_process(crowd.admin, ROUND_TRIP_MS) as address:
         for _ in range(ROUNDS):
             for awaited, times in answers.items():
-                console = Fetching(link.address, key_of(user))
+                console = Fetching(address, key_of(user))
                 console.attach(*(EVERYTHING if awaited == RECORD else ()), refresh_ms=250)
                 if awaited == PIECE:
                     console.ask()

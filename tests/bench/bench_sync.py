@@ -3,8 +3,8 @@ import signal
 import time
 
 from adminlink import DONE, PEER, RECORD, RESULT, SYNCED, T_PEERS, T_RECORDS, Console, key_of
-from badlink import BadLink
 from crowd import Crowd
+from link_process import link_process
 from measure import Row, against_limit, median_round, memory_mib, percentile
 
 ROUND_TRIP_MS, KICKS, SYNCS = 100, 21, 10
@@ -47,9 +47,9 @@ class Syncing(Console):
 
 def kicks_during_sync(user, crowd, records):
     answers, early = [], 0
-    with BadLink(crowd.admin, delay=ROUND_TRIP_MS / 2000, loss=0.02) as link:
+    with link_process(crowd.admin, ROUND_TRIP_MS, loss=0.02) as address:
         while len(answers) < KICKS:
-            console = Syncing(link.address, key_of(user))
+            console = Syncing(address, key_of(user))
             console.attach(*EVERYTHING, refresh_ms=250)
             while console.take()[0] != RECORD:
                 pass
