@@ -99,6 +99,8 @@ static bool term_holds(const filter *self, term *wanted, const cell_source *at)
 
 static bool text_appears(const filter *self, const term *wanted, const cell_source *at)
 {
+    if (self->kind == ROWS_RECORDS && at->fields && !wanted->form.has_space)
+        return record_contains(self, wanted, at);
     for (const column *subject = columns_of(self->kind); subject->key[0]; subject++)
         if (subject->searched && strstr(folded_cell(self, subject, at), wanted->folded))
             return true;

@@ -218,6 +218,7 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error)
     out->source = xstrndup(start, (size_t)(in->at - start));
     fold_append(&folded, out->text);
     out->folded = xcheck(buffer_take(&folded));
+    out->form = word_form_of(out->folded);
     out->is_silence = kind == ROWS_PEERS && strcmp(out->builtin.key, "state") == 0 &&
                       fold_starts_with(out->text, "silent");
     out->never_holds = out->builtin.value && !out->field.value && !out->detail.value &&

@@ -9,6 +9,13 @@
 /* The details that peertop itself gives events. They are valid even if no event has one yet. */
 #define EVENT_DETAILS "name,address,stage,stayed_ms,cause,advice"
 
+/* What a plain word's characters say about where it can be found. */
+typedef struct word_form {
+    bool has_space;
+    double least_number;      /* it is not in 0, or in a number from 1 up to this size */
+    uint64_t digits, modulus; /* for a word of digits alone, as 42 and 1000 for "042"; else 0 */
+} word_form;
+
 /* A comparison such as `rtt > 150 ms`, or a plain word to search for. */
 typedef struct term {
     comparison op;
@@ -27,6 +34,7 @@ typedef struct term {
     time_range time;
     bool flag;
     bool never_holds; /* in any game */
+    word_form form;
 
     /* The cached result of term_names_game_data(), for this mirror at this revision. */
     const session_mirror *cached_mirror;
@@ -59,6 +67,11 @@ bool term_parse(row_kind kind, filter_reader *in, term *out, pt_error *error);
 bool term_resolve_name(row_kind kind, term *out, pt_error *error);
 /* Whether a record field or peer detail has the term's name. False if `session` is NULL. */
 bool term_names_game_data(term *one, row_kind kind, const session_mirror *session);
+
+word_form word_form_of(const char *folded);
+/* Whether a searched cell of the record has this word. It needs `at->fields`, and a word with no
+ * space, which cannot span two values. */
+bool record_contains(const struct filter *self, const term *word, const cell_source *at);
 
 /* Each fails if no value can satisfy the term; for != and !~, if every value does. */
 bool builtin_value_possible(const term *one, pt_error *why);

@@ -27,8 +27,11 @@ typedef struct traffic_scope traffic_scope;
 
 typedef struct column column;
 
-/* Where the columns that were last used found their fields. Zero it before a pass over many
- * records, during which neither the columns nor the mirror may change. */
+enum { CACHED_SEARCHES = 256 };
+
+/* Where the columns that were last used found their fields, and whether a filter's words are in
+ * the texts that records share. Zero it before a pass over many records, during which the columns,
+ * the filters and the mirror must not change. */
 typedef struct field_cache {
     struct cached_field {
         const column *of;
@@ -36,6 +39,11 @@ typedef struct field_cache {
         int index, axis;
     } items[8];
     size_t added;
+    struct cached_search {
+        const void *word, *of; /* `of` is a type, for its names, or a field */
+        int64_t index;         /* of the field's choice */
+        bool found;
+    } searches[CACHED_SEARCHES];
 } field_cache;
 
 /* The row that a cell is computed from, and its context. */
