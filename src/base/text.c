@@ -125,3 +125,8 @@ int ascii_casecmp(const char *a, const char *b)
 {
     return ascii_ncasecmp(a, b, SIZE_MAX);
 }
+
+const char *skip_byte_order_mark(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}

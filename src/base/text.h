@@ -25,6 +25,9 @@ bool text_replace(char **slot, const char *text, size_t limit, bool *changed);
 /* Copies at most `size` bytes, unchanged, to a new string. Returns NULL if memory runs out. */
 char *text_prefix(const char *text, size_t size);
 
+/* Skips a UTF-8 byte order mark, which editors and PowerShell put at the start of a file. */
+const char *skip_byte_order_mark(const char *text);
+
 static inline const char *text_or_null(const char *text)
 {
     return *text ? text : NULL;

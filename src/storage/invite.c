@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "base/text.h"
 #include "base/util.h"
 #include "os/fs.h"
 #include "storage/json_file.h"
@@ -59,8 +60,7 @@ static bool read_fields(pt_reader *reader, invite *out)
 bool invite_parse(const char *text, invite *out, pt_error *error)
 {
     uint8_t packed[MAX_PACKED + CHECK_SIZE];
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0) /* PowerShell can add a byte order mark */
-        text += 3;
+    text = skip_byte_order_mark(text);
     text += strspn(text, " \t\r\n");
     if (strncmp(text, INVITE_PREFIX, strlen(INVITE_PREFIX)) != 0)
         return fail(error, "that is not an invite; one is printed by \"peertop invite\"");

@@ -30,7 +30,7 @@ static bool take_secret(const buffer *file, char out[URL_LOGIN_SIZE])
     const char *text = buffer_text(file);
     if (strlen(text) != file->size)
         return false;
-    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text = skip_byte_order_mark(text);
     text += strspn(text, " \t\r\n");
     size_t size = strlen(text);
     while (size > 0 && strchr(" \t\r\n", text[size - 1]))

@@ -3,12 +3,12 @@
 #include <stdio.h>
 
 #include "app/xalloc.h"
+#include "base/text.h"
 #include "console/import/ban_fields.h"
 #include "console/import/ban_table.h"
 #include "storage/json_file.h"
 #include "wire/who.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t\r\n"
 
 static bool starts_comment(const char *text)
@@ -115,8 +115,7 @@ bool ban_list_parse(ban_list *self, const char *text, size_t size, pt_error *err
             line += line_ending_size(text + i) == 1;
         return fail(error, "line %zu: it is not UTF-8 text; save it as \"CSV UTF-8\"", line);
     }
-    if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text += strlen(BYTE_ORDER_MARK);
+    text = skip_byte_order_mark(text);
     if (is_json(text))
         return read_json(self, text, error);
     return ban_table_find(text, &table) ? ban_table_read(self, table, error)

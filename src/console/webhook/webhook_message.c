@@ -4,11 +4,11 @@
 
 #include "app/xalloc.h"
 #include "base/address_mask.h"
+#include "base/text.h"
 #include "os/fs.h"
 #include "os/safe_text.h"
 
 #define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ZERO_WIDTH_SPACE "\xe2\x80\x8b"
 
 enum {
@@ -45,8 +45,7 @@ static char *read_url(const char *path, pt_error *error)
     if (os_read_file(path, MAX_URL_FILE, &contents, error)) {
         while (contents.size && strchr(BLANKS, contents.data[contents.size - 1]))
             buffer_truncate(&contents, contents.size - 1);
-        const char *start = buffer_text(&contents);
-        start += strncmp(start, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+        const char *start = skip_byte_order_mark(buffer_text(&contents));
         start += strspn(start, BLANKS);
         if (memchr(buffer_text(&contents), '\0', contents.size))
             error_set(error, "%s is not UTF-8 text; save it as UTF-8", path);
