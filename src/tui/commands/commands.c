@@ -8,59 +8,12 @@
 #include "console/batch/targets.h"
 #include "console/commands/command_line.h"
 #include "console/commands/peer_match.h"
+#include "tui/commands/checks.h"
 #include "tui/commands/local_commands.h"
 #include "tui/commands/marks.h"
+#include "tui/commands/sending.h"
 #include "tui/state/display.h"
 #include "wire/usage.h"
-#include "wire/who.h"
-
-static void report_not_sent(dashboard *self, const char *why)
-{
-    dashboard_message(self, TONE_BAD, "Not sent: %s",
-                      display_concealed(self, &self->target, why).text);
-}
-
-static bool check_writable(const dashboard *self, pt_error *error)
-{
-    if (self->settings->readonly)
-        return fail(error, "this console is read-only, so commands are off");
-    return true;
-}
-
-/* Without these tables, we cannot tell which commands need confirming, or whom they affect. */
-static bool check_can_send(const dashboard *self, pt_error *error)
-{
-    unsigned needed =
-        TABLE_BIT(TABLE_COMMANDS) | TABLE_BIT(TABLE_SETTINGS) | TABLE_BIT(TABLE_PEERS);
-    if (!self->client)
-        return fail(error, "this is a replay, so commands are off");
-    if (!check_writable(self, error))
-        return false;
-    if (client_state_of(self->client) != CLIENT_LIVE)
-        return fail(error, "%s", client_trouble(self->client));
-    if ((dashboard_live(self)->synced & needed) != needed)
-        return fail(error, "the session's roster is still arriving; try again in a moment");
-    return true;
-}
-
-static bool check_role(const session_mirror *live, const char *what, pt_role needed,
-                       pt_error *error)
-{
-    if (live->role < needed)
-        return fail(error, "%s needs the %s role, and you are a %s", what, role_name(needed),
-                    role_name(live->role));
-    return true;
-}
-
-static bool check_setting(const session_mirror *live, const char *name, pt_error *error)
-{
-    const setting_def *setting = mirror_find_setting(live, name);
-    if (!setting)
-        return fail(error, "this session has no setting \"%s\"", name);
-    if (setting->read_only)
-        return fail(error, "%s is read-only: %s", name, setting->read_only);
-    return check_role(live, name, setting->role, error);
-}
 
 bool commands_may_set(dashboard *self, const char *setting)
 {
@@ -69,60 +22,6 @@ bool commands_may_set(dashboard *self, const char *setting)
         return true;
     report_not_sent(self, error.text);
     return false;
-}
-
-/* Says why a PEER argument does not name exactly one peer. */
-static bool fail_peer_lookup(const session_mirror *live, const char *argument, pt_error *error)
-{
-    peer_ref wanted = peer_ref_in(live, argument);
-    buffer names = {0};
-    for (const mirror_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer)) {
-        if (names.size < sizeof error->text &&
-            peer_ref_matches(&wanted, peer->entry.id, peer->name))
-            buffer_printf(&names, "%s%s", names.size ? " or " : "",
-                          display_peer(live, peer->entry.id).text);
-    }
-    if (names.size)
-        error_set(error, "\"%s\" could be %s; write id:NUMBER", argument, buffer_text(&names));
-    else
-        error_set(error, "no peer in the session is \"%s\"", argument);
-    buffer_free(&names);
-    return false;
-}
-
-/* Only the session can tell whether it remembers a name that is not on the roster. */
-static bool may_be_absent(const session_mirror *live, const char *who)
-{
-    peer_ref wanted = peer_ref_in(live, who);
-    if (who_kind_of(who) != WHO_PEER || find_departed_peer(live, who))
-        return true;
-    for (const mirror_peer *peer = id_map_first(&live->peers); peer; peer = id_map_next(peer))
-        if (peer_ref_matches(&wanted, peer->entry.id, peer->name))
-            return false;
-    return wanted.name != NULL;
-}
-
-static bool check_available(const session_mirror *live, const command_def *command, pt_error *error)
-{
-    if (command->unavailable)
-        return fail(error, "%s is not available: %s", command->name, command->unavailable);
-    return check_role(live, command->name, command->role, error);
-}
-
-/* Runs before the confirmation, so that the admin is never asked about a command that must fail. */
-static bool check_destructive(const session_mirror *live, const command_def *command,
-                              const admin_command *wanted, const mirror_peer *peer, pt_error *error)
-{
-    command_usage usage = usage_of(command->usage);
-    if (!check_available(live, command, error))
-        return false;
-    if (wanted->line.count == 1 && usage.least > 0)
-        return fail(error, "usage: %s %s", command->name, command->usage);
-    if (wanted->line.count == 1 || peer || !usage.takes_peer)
-        return true;
-    if (name_equal(command->name, "ban") && may_be_absent(live, wanted->line.items[1]))
-        return true;
-    return fail_peer_lookup(live, wanted->line.items[1], error);
 }
 
 static void format_command(buffer *out, const session_mirror *live, const admin_command *wanted,
@@ -364,44 +263,4 @@ pending_command commands_run_on_selected(dashboard *self, const char *command)
         return commands_run_line(self, text_printf("%s id:%" PRIu64, command, peer).text);
     report_not_sent(self, error.text);
     return (pending_command){0};
-}
-
-void commands_send(dashboard *self, const admin_command *wanted, const char *label)
-{
-    pt_error error;
-    /* The profile may have become read-only while a dialog was open. */
-    uint64_t number = check_writable(self, &error) ? client_run(self->client, wanted, &error) : 0;
-    if (!number) {
-        report_not_sent(self, error.text);
-        return;
-    }
-    sent_command *sent = &self->sent[self->sent_count++ % COMMANDS_REMEMBERED];
-    sent->number = number;
-    const char *when = self->past ? ", in the present" : "";
-    size_t size = text_copy(sent->label, sizeof sent->label - strlen(when), label);
-    text_copy(sent->label + size, sizeof sent->label - size, when);
-    dashboard_message(self, TONE_WARNING, "%s: waiting for the session...", sent->label);
-}
-
-void commands_on_report(void *user, const client_report *report)
-{
-    dashboard *self = user;
-    const char *label = "an earlier command";
-    if (alerts_take_report(self->alerts, report))
-        return;
-    if (self->batch && batch_take_report(self->batch, report))
-        return;
-    for (size_t i = 0; i < COMMANDS_REMEMBERED; i++)
-        if (self->sent[i].number == report->request)
-            label = self->sent[i].label;
-    bool unconfirmed = report->result == OUTCOME_SENT || report->result == OUTCOME_UNKNOWN;
-    tone style = report->result == OUTCOME_DONE ? TONE_GOOD : unconfirmed ? TONE_WARNING : TONE_BAD;
-    fixed_text why = display_concealed(self, &self->target, report->text);
-    if (report->ended)
-        dashboard_message(self, style, "%s: %s%s%s", label, outcome_name(report->result),
-                          *why.text ? ": " : "", why.text);
-    else
-        dashboard_message(self, TONE_WARNING, "%s: %s...", label, why.text);
-    self->results += report->ended;
-    self->changed = true;
 }

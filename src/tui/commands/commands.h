@@ -1,5 +1,4 @@
-/* Checks the commands given at the dashboard, sends them, and reports each error and result in the
- * status message. */
+/* Turns what is typed or pressed at the dashboard into a command, to send or to confirm. */
 #ifndef TUI_COMMANDS_COMMANDS_H
 #define TUI_COMMANDS_COMMANDS_H
 
@@ -24,9 +23,5 @@ pending_command commands_run_on_selected(dashboard *self, const char *command);
 
 /* Whether this setting can be changed now. If not, the status message says why. */
 bool commands_may_set(dashboard *self, const char *setting);
-/* Sends a command with no further checks. `label` starts each message about it. */
-void commands_send(dashboard *self, const admin_command *command, const char *label);
-/* The `report` callback of client_config, whose `user` is the dashboard. */
-void commands_on_report(void *user, const client_report *report);
 
 #endif

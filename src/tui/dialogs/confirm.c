@@ -6,6 +6,7 @@
 #include "base/parse.h"
 #include "console/profile/reasons.h"
 #include "tui/commands/batch_run.h"
+#include "tui/commands/sending.h"
 #include "tui/dialogs/ban_warning.h"
 #include "tui/dialogs/dialog.h"
 #include "tui/dialogs/player_record.h"

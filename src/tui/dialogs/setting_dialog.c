@@ -2,6 +2,7 @@
 
 #include "tui/commands/commands.h"
 #include "tui/commands/complete.h"
+#include "tui/commands/sending.h"
 #include "tui/dialogs/dialog.h"
 #include "tui/dialogs/prompt.h"
 
