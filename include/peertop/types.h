@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-#define PT_VERSION "0.1.0"
+#define PT_VERSION "0.2.0"
 
 /* On Windows, a list names each DLL's exports, so one declaration suits a DLL and a static link. */
 #if defined(__GNUC__) && !defined(_WIN32)
