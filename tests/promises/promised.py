@@ -26,6 +26,10 @@ def stored(name):
     return json.loads((V1 / name).read_text())
 
 
+def expected(name):
+    return json.loads((RELEASE_0_2 / f"expected/{name}.json").read_text())
+
+
 def sections(text):
     return {(part.split("\n")[0], line) for part in re.split(r"\n(?=\[)", text)
             for line in part.splitlines() if line}

@@ -1,23 +1,21 @@
 """What 0.2.0 first wrote, read or sent means the same today."""
 import base64
+import contextlib
 import json
+import sqlite3
 import time
 import zlib
 
 import pytest
 
 import adminlink as link
-from promised import RELEASE_0_2, V1, VIEWS, assert_kept, become, place, sections
+from promised import RELEASE_0_2, V1, VIEWS, assert_kept, become, expected, place, sections
 
 IDENTITY = "pt14vmjfkr6gwlky57a2wkqcutz3hkvn66r"  # of v1/state/session.key
 ENDED = "2026-12-31T06:58:56.500Z"  # in the second run of the history
 PIECE, BLOCK_HEADER = 32, 40
 PAST = [*((view, "--at", "+3s") for view in (*VIEWS, "traffic") if view != "events"),
         ("series", "Mika", "rtt", "sync", "Player.hp"), ("find", "peers", "sync=diverged")]
-
-
-def expected(name):
-    return json.loads((RELEASE_0_2 / f"expected/{name}.json").read_text())
 
 
 @pytest.fixture
@@ -90,6 +88,19 @@ def answer(console, request):
 def test_a_consoles_requests_get_the_same_answers(user, relay):
     console = link.Console(relay.admin, link.key_of(user)).attach()
     for request in expected("requests"):
+        assert_kept(answer(console, request), request["answer"])
+
+
+def test_players_a_lock_and_an_allow_list_are_served_as_they_were(user, friday):
+    (friday / "accounts.json").unlink()
+    database = place(V1.parent / "database-v1/session.db", friday / "session.db")
+    with contextlib.closing(sqlite3.connect(database)) as opened:
+        opened.executescript((RELEASE_0_2 / "locked.sql").read_text())
+    relay = user.relay("--session", "friday")
+    assert_kept({view: user.json(view) for view in ("players", "allowed", "status")},
+                expected("database"))
+    console = link.Console(relay.admin, link.key_of(user)).attach()
+    for request in expected("database-requests"):
         assert_kept(answer(console, request), request["answer"])
 
 
