@@ -164,7 +164,7 @@ static void on_link_ended(void *user, tunnel_stage stage, const char *detail)
 {
     incoming *self = user;
     if (self->open)
-        finish(self, true, detail);
+        finish(self, !ice_link_was_closed(self->call.link), detail);
     else
         refuse(self, stage, detail);
 }

@@ -156,6 +156,14 @@ def test_the_largest_messages_pass_and_other_ones_are_refused(game, connect):
         assert not game.connection(number).packets
 
 
+def test_a_peer_that_closes_only_dtls_has_left(game, connect):
+    """SCTP's abort is sent once, so it can be lost."""
+    channels, session = connect(game.by_identity), game.connection()
+    wait_for(lambda: session.connected)
+    channels.run(channels.peer.sctp.transport.stop())
+    assert play.REASONS[session.wait_closed()] == "Stopping"
+
+
 def test_a_slow_peer_gets_every_reliable_message_but_no_backlog_of_state(game, connect):
     channels, session = connect(game.by_identity), game.connection()
     wait_for(lambda: session.connected)
