@@ -49,3 +49,33 @@ def test_each_fault_of_a_host_is_named_and_the_later_stages_are_still_checked(us
     verdicts, _ = check(user, *flags, broker.url, "--stun", f"127.0.0.1:{turn.port}",
                         status=UNREACHABLE)
     assert verdicts == ["FAILED broker", "FAILED turn"]
+
+
+def restart_with(turn, old, new):
+    turn.stop()
+    path = turn.folder / "turnserver.conf"
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    turn.start()
+
+
+def test_a_server_that_answers_is_not_called_silent(user, broker, turn):
+    flags = ["--rendezvous", broker.url]
+    restart_with(turn, "use-auth-secret\n", "use-auth-secret\nsecure-stun\n")
+    _, output = check(user, *flags, "--stun", f"127.0.0.1:{turn.port}", status=UNREACHABLE)
+    assert "answered with error 401" in output
+
+    restart_with(turn, f"static-auth-secret={TURN_SECRET}\n", "")
+    restart_with(turn, "use-auth-secret\nsecure-stun\n", "no-auth\n")
+    _, output = check(user, *flags, "--turn", turn.url, status=UNREACHABLE)
+    assert "not signed" in output and "no answer" not in output
+
+
+def test_only_a_refused_permission_is_blamed_on_the_denied_addresses(user, broker, turn):
+    flags = ["--rendezvous", broker.url, "--turn"]
+    restart_with(turn, "listening-ip=", "listening-ip=::1\nlistening-ip=")
+    verdicts, _ = check(user, *flags, turn.url.replace("127.0.0.1", "[::1]"))
+    assert verdicts[-2:] == ["ok turn", "ok turn"]
+
+    restart_with(turn, "allow-loopback-peers\n", "")
+    assert "denied-peer-ip" in check(user, *flags, turn.url, status=UNREACHABLE)[1]

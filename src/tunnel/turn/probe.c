@@ -11,6 +11,7 @@
 #include "tunnel/turn/nice_address.h"
 
 enum { ANSWER_US = 3000000, RESEND_US = 500000, MESSAGE_SIZE = 2048, HEADER_SIZE = 20 };
+enum { FORBIDDEN = 403 };
 
 typedef struct probe {
     probe_request request;
@@ -24,6 +25,7 @@ typedef struct exchange {
     GSocket *socket;
     bool tcp;
     GError *error;
+    bool saw_unsigned; /* an answer to the last request was ignored for that reason */
     StunAgent agent;
     StunMessage request, answer;
     uint8_t sent[MESSAGE_SIZE], received[MESSAGE_SIZE];
@@ -82,6 +84,7 @@ static bool ask(exchange *self, size_t size)
 {
     gint64 deadline_us = g_get_monotonic_time() + ANSWER_US;
     g_clear_error(&self->error);
+    self->saw_unsigned = false;
     while (size && g_get_monotonic_time() < deadline_us) {
         if (g_socket_send(self->socket, (char *)self->sent, size, NULL, &self->error) < 0)
             return false;
@@ -96,6 +99,7 @@ static bool ask(exchange *self, size_t size)
                  status == STUN_VALIDATION_UNKNOWN_ATTRIBUTE) &&
                 stun_message_get_class(&self->answer) >= STUN_RESPONSE)
                 return true;
+            self->saw_unsigned |= status == STUN_VALIDATION_UNAUTHORIZED;
         }
     }
     return false;
@@ -113,21 +117,47 @@ static socket_address address_in(const StunMessage *message, StunAttribute attri
     return address_from_nice(&address);
 }
 
+static const char *why_unanswered(const exchange *self)
+{
+    if (self->saw_unsigned)
+        return "its answer is not signed with the login; see that it has use-auth-secret";
+    return self->error ? self->error->message : "no answer";
+}
+
+/* 0 if the answer has none. */
+static int error_code(const exchange *self)
+{
+    int code;
+    return stun_message_find_error(&self->answer, &code) == STUN_MESSAGE_RETURN_SUCCESS ? code : 0;
+}
+
+static void set_bad_answer(probe *self, int code)
+{
+    self->result.state = TURN_UNREACHABLE;
+    if (code)
+        error_set(&self->result.problem, "%s answered with error %d", self->request.server, code);
+    else
+        error_set(&self->result.problem, "%s answered with no address", self->request.server);
+}
+
 static void set_unreachable(probe *self, const exchange *with)
 {
     self->result.state = TURN_UNREACHABLE;
     error_set(&self->result.problem, "%s over %s: %s", self->request.server,
-              with->tcp ? "TCP" : "UDP", with->error ? with->error->message : "no answer");
+              with->tcp ? "TCP" : "UDP", why_unanswered(with));
 }
 
 static void probe_stun(probe *self)
 {
     exchange with;
     if (exchange_open(&with, &self->result.server, self->request.tcp) &&
-        ask(&with, stun_usage_bind_create(&with.agent, &with.request, with.sent, MESSAGE_SIZE)))
+        ask(&with, stun_usage_bind_create(&with.agent, &with.request, with.sent, MESSAGE_SIZE))) {
         self->result.mapped = address_in(&with.answer, STUN_ATTRIBUTE_XOR_MAPPED_ADDRESS);
-    if (!self->result.mapped.port)
+        if (!self->result.mapped.port)
+            set_bad_answer(self, error_code(&with));
+    } else {
         set_unreachable(self, &with);
+    }
     exchange_close(&with);
 }
 
@@ -141,7 +171,8 @@ static size_t write_allocate(exchange *self, StunMessage *challenge, ice_servers
 }
 
 /* Turns the request that was last accepted, which has the realm and the nonce, into one that
- * permits `peer` or, with STUN_REFRESH and no peer, releases the allocation. */
+ * permits `peer` or, with STUN_REFRESH and no peer, releases the allocation. False if there is no
+ * answer. */
 static bool ask_as_before(exchange *self, ice_servers *login, StunMethod method,
                           const socket_address *peer)
 {
@@ -167,8 +198,7 @@ static bool ask_as_before(exchange *self, ice_servers *login, StunMethod method,
         stun_message_append32(&self->request, STUN_ATTRIBUTE_LIFETIME, 0);
     return ask(self,
                stun_agent_finish_message(&self->agent, &self->request, (uint8_t *)login->password,
-                                         strlen(login->password))) &&
-           stun_message_get_class(&self->answer) == STUN_RESPONSE;
+                                         strlen(login->password)));
 }
 
 /* A firewall that opens the server's own port often forgets those of its relays. */
@@ -178,7 +208,13 @@ static void test_relay(exchange *self, ice_servers *login, probe_result *result)
     socket_address_format(&result->relay, relay);
     socket_address_format_ip(&result->mapped, own);
     if (!ask_as_before(self, login, STUN_CREATEPERMISSION, &result->mapped)) {
-        error_set(&result->problem, "it will not relay for %s; see its denied-peer-ip", own);
+        error_set(&result->problem, "asking it to relay for %s: %s", own, why_unanswered(self));
+        return;
+    }
+    int code = error_code(self);
+    if (code) {
+        error_set(&result->problem, "it will not relay for %s, with error %d%s", own, code,
+                  code == FORBIDDEN ? "; see its denied-peer-ip" : "");
         return;
     }
     for (gint64 waited_us = 0; waited_us < ANSWER_US; waited_us += RESEND_US) {
@@ -225,7 +261,9 @@ static void probe_login(probe *self, turn_state kind)
     if (code == 0) {
         result->mapped = address_in(&with.answer, STUN_ATTRIBUTE_XOR_MAPPED_ADDRESS);
         result->relay = address_in(&with.answer, STUN_ATTRIBUTE_RELAY_ADDRESS);
-        if (self->request.test_relay)
+        /* A relay takes peers of only its own family, and is IPv4 even when asked over IPv6. */
+        if (self->request.test_relay &&
+            socket_address_has_ipv4(&result->mapped) == socket_address_has_ipv4(&result->relay))
             test_relay(&with, &login, result);
         ask_as_before(&with, &login, STUN_REFRESH, NULL);
     } else if (code < 0) {
@@ -239,8 +277,7 @@ static void probe_login(probe *self, turn_state kind)
         error_set(&result->problem, "%s takes it neither as a shared secret nor as a password",
                   self->request.server);
     } else {
-        result->state = TURN_UNREACHABLE;
-        error_set(&result->problem, "%s answered with error %d", self->request.server, code);
+        set_bad_answer(self, code);
     }
     exchange_close(&with);
 }
