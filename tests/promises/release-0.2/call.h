@@ -1,6 +1,7 @@
 /* A call between the keys 01... (the host) and 02..., with the id 03... and the ephemeral keys
  * 04... and 05.... The messages are in hex. */
 static const char PROMISED_IDENTITY[] = "pt14o3qy6xptygvmsn3vkdpmpb2weqejazo";
+static const char PROMISED_CALLER_NAME[] = "caller-777177b01f635be2";
 static const char PROMISED_HOST_TOPIC[] = "peertop/1/pt14o3qy6xptygvmsn3vkdpmpb2weqejazo/host";
 static const char PROMISED_CALLER_TOPIC[] =
     "peertop/1/pt14o3qy6xptygvmsn3vkdpmpb2weqejazo/caller/03030303030303030303030303030303";

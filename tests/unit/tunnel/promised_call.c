@@ -1,6 +1,7 @@
 /* With its chance taken away, a call has the topics and the bytes that it had in 0.2.0. */
 #include <sodium.h>
 
+#include "net/origin.h"
 #include "net/rendezvous/identity.h"
 #include "promises/release-0.2/call.h"
 #include "support/unit.h"
@@ -37,7 +38,9 @@ TEST(a_call_is_as_it_was)
     key_pair_generate(&caller_key);
     draw(id, sizeof id);
 
-    char identity[IDENTITY_SIZE], topic[TOPIC_SIZE];
+    char identity[IDENTITY_SIZE], topic[TOPIC_SIZE], name[ADDRESS_SIZE];
+    origin_describe(NULL, caller_key.public_key, name);
+    assert_string_equal(name, PROMISED_CALLER_NAME); /* bans hold it */
     assert_string_equal(identity_of_key(host_key.public_key, identity), PROMISED_IDENTITY);
     assert_string_equal(signal_topic(identity, NULL, topic), PROMISED_HOST_TOPIC);
     assert_string_equal(signal_topic(identity, id, topic), PROMISED_CALLER_TOPIC);
