@@ -54,10 +54,12 @@ static bool parse_host(const char *text, size_t size, socket_address *out)
     return socket_address_parse_ip(host + brackets, out);
 }
 
-static address_range range_of(const socket_address *address)
+static address_range masked(const uint8_t *ip, unsigned bits)
 {
-    address_range range = {.bits = RANGE_BITS};
-    memcpy(range.ip, address->ip, sizeof range.ip);
+    address_range range = {.bits = (uint8_t)bits};
+    memcpy(range.ip, ip, bits / 8);
+    if (bits % 8)
+        range.ip[bits / 8] = ip[bits / 8] & (uint8_t)(0xff00 >> bits % 8);
     return range;
 }
 
@@ -68,7 +70,7 @@ bool address_range_parse_single(const char *text, address_range *out)
         return true;
     if (!text || !parse_host(text, strlen(text), &address))
         return false;
-    *out = range_of(&address);
+    *out = masked(address.ip, RANGE_BITS);
     return true;
 }
 
@@ -95,8 +97,7 @@ bool address_range_parse(const char *text, address_range *out, pt_error *error)
     if (socket_address_has_ipv4(&address) && bits < RANGE_IPV4_BITS)
         return fail(error, "\"%.64s\" is IPv4-mapped, so its prefix length must be 96 to 128",
                     text);
-    address_range single = range_of(&address);
-    *out = address_range_widen(&single, bits);
+    *out = masked(address.ip, bits);
     return true;
 }
 
@@ -136,13 +137,7 @@ bool address_range_is_too_wide(const address_range *range)
 
 address_range address_range_widen(const address_range *range, unsigned bits)
 {
-    if (address_range_is_name(range))
-        return *range;
-    address_range wider = {.bits = (uint8_t)bits};
-    memcpy(wider.ip, range->ip, bits / 8);
-    if (bits % 8)
-        wider.ip[bits / 8] = range->ip[bits / 8] & (uint8_t)(0xff00 >> bits % 8);
-    return wider;
+    return address_range_is_name(range) ? *range : masked(range->ip, bits);
 }
 
 bool address_range_contains(const address_range *outer, const address_range *inner)

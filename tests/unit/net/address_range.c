@@ -30,6 +30,7 @@ TEST(each_range_has_one_spelling)
                                            {"2001:db8::1/128", "[2001:db8::1]"},
                                            {"[2001:db8::1]", "[2001:db8::1]"},
                                            {"2001:db8:ffff::/33", "2001:db8:8000::/33"},
+                                           {"100::/8", "100::/8"}, /* not a caller's name */
                                            {"::1", "[::1]"}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         char text[ADDRESS_SIZE];
