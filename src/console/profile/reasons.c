@@ -12,8 +12,8 @@ enum { LONGEST_PRESET = 400 }; /* the longest reason that a ban or a mute takes 
 
 bool reasons_check(const ini_section *section, pt_error *error)
 {
-    for (const ini_entry *each = section->entries; each < section->entries + section->count;
-         each++) {
+    for (size_t i = 0; i < section->count; i++) {
+        const ini_entry *each = &section->entries[i];
         if (!name_valid(each->key, ""))
             return ini_fail(error, section, each->line,
                             "a reason's name is letters, digits, '_' and '-', with no '@', as in: "
