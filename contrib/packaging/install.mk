@@ -68,9 +68,12 @@ LDCONFIG ?= $(if $(DESTDIR),true,[ "$$(id -u)" != 0 ] || ldconfig)
 
 # The headers include no other library's, so the pkg-config files name those libraries only for a
 # static link. Under Requires.private, every query would need their development files.
+# Another release's library is removed, or ldconfig would link to it after an uninstall.
 define install_library
 ln -sf lib$1.so.$(VERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so.$(SOVERSION)"
 ln -sf lib$1.so.$(SOVERSION) "$(DESTDIR)$(LIBDIR)/lib$1.so"
+@for other in "$(DESTDIR)$(LIBDIR)"/lib$1.so.$(SOVERSION).*.*; do \
+	[ "$${other##*/}" = lib$1.so.$(VERSION) ] || rm -f "$$other"; done
 @printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR:$(PREFIX)/%=$${prefix}/%)' \
 	'includedir=$(INCLUDEDIR:$(PREFIX)/%=$${prefix}/%)' '' 'Name: $1' \
 	'Description: $($1_ABOUT)' 'Version: $(VERSION)' 'Requires: $($1_USES)' \

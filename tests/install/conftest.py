@@ -41,6 +41,9 @@ def made(tmp_path_factory, tarball):
     source, = work.glob("peertop-*")
     install_minimal(source, work)
     make(source, "install", "install-tunnel", "LDFLAGS=-Wl,-z,now", f"PREFIX={work}/prefix")
+    older = work / "the stage/opt/pt/lib/libpeertop.so.0.1.0"  # an upgrade must remove it
+    older.parent.mkdir(parents=True)
+    older.touch()
     make(source, "install", "install-tunnel", f"DESTDIR={work}/the stage", "PREFIX=/opt/pt")
     staged = files_under(work / "the stage")
     make(source, "uninstall", f"DESTDIR={work}/the stage", "PREFIX=/opt/pt")
