@@ -97,7 +97,8 @@ bool address_range_parse(const char *text, address_range *out, pt_error *error)
     if (socket_address_has_ipv4(&address) && bits < RANGE_IPV4_BITS)
         return fail(error, "\"%.64s\" is IPv4-mapped, so its prefix length must be 96 to 128",
                     text);
-    *out = masked(address.ip, bits);
+    address_range single = masked(address.ip, RANGE_BITS);
+    *out = *slash ? masked(address.ip, bits) : address_range_widen(&single, bits);
     return true;
 }
 
