@@ -35,7 +35,7 @@ def moments(user, admin, minutes, size, round_trip_ms):
             line = time.strftime(":goto %Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - seconds))
             os.write(window.file, line.encode())
             window.wait(lambda text: line in text)
-            took.append(window.key_to_paint_ms(b"\r", lambda: uptime_shown(window)))
+            took.append(window.key_to_paint_ms(b"\r", uptime_shown))
     return against_limit(
         f"A moment on the screen, from {minutes} minutes of 64 peers ({size / 1e6:.0f} MB), "
         f"{round_trip_ms} ms away: 99th percentile", took, 99, 3 * round_trip_ms + 100, "ms",
