@@ -154,8 +154,10 @@ def test_a_players_socket_is_closed_when_it_leaves(user, server):
     gateway = user.gateway(server.address)
 
     def sockets():
-        return len(list(Path(f"/proc/{gateway.popen.pid}/fd").iterdir()))
+        """Files are not counted, since other threads open and close them at any time."""
+        return sum(path.is_socket() for path in Path(f"/proc/{gateway.popen.pid}/fd").iterdir())
     before = sockets()
+    assert before
     for index in range(10):
         with Player(gateway.address) as player:
             server.connection(index)
