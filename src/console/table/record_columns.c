@@ -142,7 +142,7 @@ static void as_field(const column *self, const cell_source *at, buffer *out)
     append_field(out, at, found.index, found.axis);
 }
 
-/* filter/record_words.c knows which of these are searched. */
+/* filter/record_search.c knows which of these are searched. */
 /* clang-format off */
 const column record_columns[] = {
     {.key = "id", .title = "ID", .width = 4, .priority = 100, .stretches = true,
